@@ -1,6 +1,7 @@
 """The reports that a report already points to."""
 
 import re
+from collections.abc import Collection
 
 from index.report import Report
 
@@ -17,17 +18,15 @@ _CITATION = re.compile(
 )
 
 
-def cited_by(report: Report) -> set[str]:
-    """Ids in its text, its comments and in its links. Some name no report, which does no harm."""
-    ids = set(report.links)
-    texts = (
-        report.title,
-        report.description,
-        *(each.text or "" for each in report.additions if not each.attachment),
-    )
-    for match in _CITATION.finditer("\n".join(texts)):
+def cited_by(report: Report, among: Collection[str]) -> set[str]:
+    """Those of the ids that its text, its comments or its links name."""
+    comments = (each.text or "" for each in report.additions if not each.attachment)
+    text, ids = "\n".join((report.title, report.description, *comments)), set(report.links)
+    if not any(id.rpartition("-")[2] in text for id in among):  # which spares most texts the slow pattern
+        return ids.intersection(among)
+    for match in _CITATION.finditer(text):
         if key := match["key"]:
             ids |= {key, key.upper()}
         else:
             ids.update(re.findall(r"\d+", match["number"] or match["bare"]))
-    return ids
+    return ids.intersection(among)

@@ -86,7 +86,8 @@ def decide(report: Report, ranking: Sequence[Suggestion], rules: Rules, too_thin
         return Verdict(reason=Reason.NOTHING_SIMILAR)
     matching = rules.matching.of_project(report.project)
     threshold = matching.effective_threshold
-    known = cited_by(report) | {report.id}
+    ranked = {id for each in ranking for id in (*each.group, each.report.id, each.matched.id)}
+    known = cited_by(report, ranked) | {report.id}
     offers = tuple(each for each in ranking if not _is_known(each, report, known))[: matching.max_suggestions]
     if listed := tuple(each for each in offers if reaches(each.score, threshold)):
         return Verdict(listed, offers=offers)

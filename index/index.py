@@ -30,7 +30,7 @@ from index.store.entries import ENTRY_FORMAT
 from index.store.store import Store
 from index.text.cleaning import Text, prepare
 from index.text.query import Query, form_share, is_thin, sentence_terms, whole_text, without_template
-from index.text.reading import is_latin, passages, sentences
+from index.text.reading import reads_as_latin
 from index.text.resemblance import Resemblance, find_resemblance
 from index.text.spelling import completion, corrected, unfinished_word
 from index.text.terms import terms_of
@@ -165,7 +165,7 @@ class Index:
             text = corrected(self._text(search, report, report.filed), search.holders)
         ((_, vectors),) = vectors_of(self.store, self.encoder, [report.id], [text])
         terms = terms_of(text)
-        is_legible = self.encoder.is_multilingual or is_latin(passages(text.title, sentences(text))[1])
+        is_legible = self.encoder.is_multilingual or reads_as_latin(text)
         return Query(
             report, terms, unpack([vectors])[0], sentence_terms(text, terms), is_legible, form_share(text)
         )

@@ -119,16 +119,16 @@ def _items(workspace: Workspace, offered: Offered, ids: list[str]) -> Iterator[I
     for report in (readable[id] for id in ids if id in readable and readable[id].is_open):
         if workspace.is_joined_by_earlier(report, groups[report.id]):
             continue
-        settled = {*groups[report.id], *cited_by(report), *dismissed[report.filed]}
+        offers = [each for each in offered[report.id] if each.id in readable and each.matched in readable]
+        cited = cited_by(report, [id for each in offers for id in groups[each.id]])
+        settled = {*groups[report.id], *cited, *dismissed[report.filed]}
         scope, originals = workspace.scope(report), []
-        for offer in (
-            each for each in offered[report.id] if each.id in readable and each.matched in readable
-        ):
+        for offer in offers:
             master = scope.way_to_master(readable[offer.id], store.reports.get)[-1]
             is_resolved_since = offer.was_open and not master.is_open
             is_allowed = scope.projects is None or master.project in scope.projects
             if is_allowed and not (
-                is_resolved_since or settled & groups[offer.id] or report.id in cited_by(master)
+                is_resolved_since or settled & groups[offer.id] or cited_by(master, [report.id])
             ):
                 settled |= groups[offer.id]
                 originals.append(Original(master, offer.score, readable[offer.matched]))

@@ -25,7 +25,7 @@ _MARKUP = re.compile(
 )
 _URL = re.compile(r"https?://(?:www\.)?([^\s/|\]]*)[^\s|\]]*")
 # People add "see bug 12" after triage, so a mention must not count as evidence.
-_MENTION = re.compile(r"\b(?:[Bb]ug|[Ii]ssue) ?#?\d+\b|\b(?P<key>[A-Z][A-Z0-9_]{1,15})-\d+\b")
+_MENTION = re.compile(r"\b(?:(?:[Bb]ug|[Ii]ssue) ?#?|(?P<key>[A-Z][A-Z0-9_]{1,15})-)\d+\b")
 _ATTACHMENT = re.compile(r"\ACreated attachment \d+[^\n]*\n[^\n]*")
 _BULLET = re.compile(r"(?:[\s>*#+_|•-]|h[1-6]\.|\d{1,2}[.)](?!\d))*")
 _HEADING = re.compile(
@@ -58,10 +58,11 @@ _LOG = re.compile(
 )
 _ALARM = re.compile(r"WARN|ERROR|FATAL|SEVERE|^[EWF]/")
 COMPLAINT = re.compile(
-    r"""[a-z](?-i:Exception|Error)\b | \b(?:error|exception|fatal|panic|assert(?:ion)?|fail(?:ed|ure))\b\W*\w
-    | \b(?:cannot|can't|could\ ?n[o']t|unable\ to|not\ found|denied|refused|timed\ out)\b
-    | \bsegmentation\ fault\b""",
-    re.X | re.I,
+    r"""E(?<=[A-Za-z]E)(?:xception|rror)\b
+    | \b(?=\w)(?i:(?:error|exception|fatal|panic|assert(?:ion)?|fail(?:ed|ure))\b\W*\w
+      | (?:cannot|can't|could\ ?n[o']t|unable\ to|not\ found|denied|refused|timed\ out|segmentation\ fault)\b
+    )""",
+    re.X,
 )
 _NUMBERS = re.compile(r"\b0x[0-9a-f]+|\b(?=[a-f]*\d)[0-9a-f]{6,}\b|\d+(?:[.,:]\d+)*", re.I)
 _LETTERS = re.compile(r"[^\W\d_]{2}")

@@ -17,14 +17,17 @@ _SYMPTOM = re.compile(
     r"""\b(?:crash|hang|freez|fail|break|broke|throw|leak|wrong|incorrect|invalid|miss|disappear|vanish|ignor
     |stuck|empty|blank|corrupt|slow|lose|lost|unexpected|instead|should|no\ longer
     |(?:does|do|is|are|will)\ ?n[o']t|never)""",
-    re.X | re.I,
+    re.X,
 )
-_NAME = re.compile(r"[a-z][A-Z][a-z]|[^\W_]_[^\W_]|\w\(\)|\b[A-Z]{2,}-?\d{3}")
-_ABOUT_PEOPLE = re.compile(r"\b(?:i|i'm|i've|my|we|our|me|you|your|thanks?|please|sorry|regards)\b", re.I)
-_CODE = re.compile(r"[;{}]$|^(?:var|let|const|import|using|//|@)\W|^<\w|^\w+ ?: ?\S+,$")
+# aName, a_name, name() or a code such as ORA-942. A pattern that starts with a set is searched fastest.
+_NAME = re.compile(
+    r"[A-Z_(](?:(?<=[a-z][A-Z])[a-z]|(?<=[^\W_]_)[^\W_]|(?<=\w\()\)|(?<=\b[A-Z])[A-Z]+-?\d{3})"
+)
+_ABOUT_PEOPLE = re.compile(r"\b(?:i|i'm|i've|my|we|our|me|you|your|thanks?|please|sorry|regards)\b")
+_CODE_START = re.compile(r"(?:var|let|const|import|using|//|@)\W|<\w|\w+ ?: ?\S+,$")
 _LATIN_LETTERS, _OTHER_LETTERS = regex.compile(r"\p{Latin}"), regex.compile(r"[^\P{L}\p{Latin}]")
 _STEM = re.compile(r"([^\W\d_]{4,5})[^\W\d_]*")
-_WORD_BOUNDARY = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_")
+_WORD_BOUNDARY = re.compile(r"(?=[A-Z])(?:(?<=[a-z]{2})|(?<=[A-Z])(?=.[a-z]{2}))|_")
 _PACKAGE = re.compile(r"\b(?:[a-z]\w{1,20}\.){2,12}(?=[A-Z])")
 _NOISE = re.compile(r"\b\d[\d:,./T-]{7,40}\b|\b0x[0-9a-fA-F]+|\b[0-9a-f]{12,}\b")
 _PUNCTUATION = re.compile(r"[^\w\s,'?]+(?!\s)|[\[\](){}<>*#|=\"`;]")
@@ -38,7 +41,7 @@ def sentences(text: Text) -> list[str]:
     )
     alarms = text.alarms[: MOST_SENTENCES // 4]
     if sum(map(len, prose)) + len(text.title) <= PASSAGE:
-        return [*sorted(prose, key=lambda each: _CODE.search(each) is not None), *alarms]
+        return [*sorted(prose, key=_is_code), *alarms]
     title = set(_STEM.findall(text.title.lower()))
     weights = {each: _weight(each, title) - 0.5 * log1p(at) for at, each in reversed(list(enumerate(prose)))}
     weights |= {each: _weight(each, title) - 1.5 - 0.5 * log1p(at) for at, each in enumerate(alarms)}
@@ -58,20 +61,30 @@ def split_identifiers(text: str) -> str:
 
 def _weight(sentence: str, title: set[str]) -> float:
     """What speaks of a fault or names something counts for it, and what speaks of people against."""
-    start = sentence[:300]
-    if _CODE.search(sentence):
+    if _is_code(sentence):
         return -2
-    weight = 0.3 * min(len(title.intersection(_STEM.findall(start.lower()))), 3)
-    weight += (
-        1 if COMPLAINT.search(start) or _SYMPTOM.search(start) else -0.7 * bool(_ABOUT_PEOPLE.search(start))
-    )
+    start = sentence[:300]
+    lower = start.lower()
+    weight = 0.3 * min(len(title.intersection(_STEM.findall(lower))), 3)
+    is_fault = _SYMPTOM.search(lower) or COMPLAINT.search(start)
+    weight += 1 if is_fault else -0.7 * bool(_ABOUT_PEOPLE.search(lower))
     return weight + 0.5 * bool(_NAME.search(start))
+
+
+def _is_code(sentence: str) -> bool:
+    return sentence.endswith((";", "{", "}")) or _CODE_START.match(sentence) is not None
 
 
 def _plain(text: str) -> str:
     """Drops package names, times and brackets, so that no token is spent on them."""
     text = _NOISE.sub(" ", _PACKAGE.sub("", text[: 4 * PASSAGE]))
     return " ".join(_PUNCTUATION.sub(" ", split_identifiers(text)).split())
+
+
+def reads_as_latin(text: Text) -> bool:
+    """Whether the encoder's passage is mostly in Latin letters."""
+    read = sentences(text)
+    return all(map(str.isascii, (text.title, *read))) or is_latin(passages(text.title, read)[1])
 
 
 def is_latin(text: str) -> bool:

@@ -79,6 +79,7 @@ def term_id(kind: Kind, text: str) -> int:
     return kind << KIND_SHIFT | zlib.crc32(text.encode()) >> (32 - KIND_SHIFT)
 
 
+@lru_cache(1000)  # a query's lines are looked up as template, and then become terms
 def line_id(line: str) -> int:
     """The same for lines that differ only in numbers, such as those of a pasted version list."""
     return term_id(Kind.LINE, _NOT_LETTERS.sub("", line.lower()))

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 _SITES = 3
 _LONGEST_GAP = 400  # characters between two frames of one trace
-_FRAME = re.compile(
-    r"""\bat\ (?:\(wrapper\ [\w-]{1,30}\)\ |async\ |new\ |[\w.@]{1,40}//?)?
+_FRAMES = r"""\bat\ (?:\(wrapper\ [\w-]{1,30}\)\ |async\ |new\ |[\w.@]{1,40}//?)?
         (?:(?!\d)(?P<managed>[\w$<>`/+\[\],]{1,150}[.:][\w$<>`/+\[\],.:-]{1,250})
             \ ?(?:\([^()\n]{0,400}\)|(?=[(<]))
         | (?P<v8>[\w$]{1,80})\ \([^()\s]{1,300}:\d+:\d+\)
@@ -27,9 +26,11 @@ _FRAME = re.compile(
         | \#\d{1,3}\s+(?P<inlined>[A-Za-z_][\w:~]{2,150}(?=\ \()|<signal\ handler\ called>)
         | \#\d{1,3}\s+\S{1,200}\.php\(\d+\):\ (?P<php>[\w\\:>-]{1,200})\(
         | \d{1,3}\s+\S{1,80}\.(?:dll|so|dylib|exe)[.\d]*\s+(?P<breakpad>[^\s(]+)
-    )""",
-    re.X,
-)
+    )"""
+_ANY_FRAME = re.compile(_FRAMES, re.X)
+# Much quicker, but blind to the frames of Firefox and Go, which start with any letter.
+_USUAL_FRAME = re.compile(rf"(?=at\ |File\ |[\#\d])(?:{_FRAMES})", re.X)
+_UNUSUAL = re.compile(r"@(?:https?|chrome|resource|file|webpack):")
 _LINE_START = re.compile(r"[\s>|*]*|(?:[\d\[]|[VDIWEF][/ ])[^\n]{0,110}[:\]]\s+")  # or after a log's prefix
 _REST_OF_LINE = re.compile(r"[^\n]{0,600}(?=\n|\Z)")
 _WITH_SOURCE = re.compile(r"[^\n]{0,300}(?:\n(?: {3,}|\t)[^\n]*){0,2}(?=\n|\Z)")
@@ -99,7 +100,7 @@ def split_trace(title: str, text: str) -> tuple[str, Trace]:
 
 def _frames(text: str) -> Iterator[_Frame]:
     """A frame that starts a line takes the rest of it, and in Python the line of source below."""
-    matches = list(_FRAME.finditer(text))
+    matches = list((_ANY_FRAME if ".go:" in text or _UNUSUAL.search(text) else _USUAL_FRAME).finditer(text))
     for match, following in zip(matches, [*(each.start() for each in matches[1:]), len(text)], strict=False):
         start, end = match.span()
         line_start = text.rfind("\n", max(start - 120, 0), start) + 1

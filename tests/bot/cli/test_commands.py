@@ -1,6 +1,7 @@
 """`demo`, `sandbox`, `check` and `status`, and what all commands share."""
 
 import json
+import re
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
@@ -202,4 +203,5 @@ def test_help_loads_no_heavy_library():
     ],
 )
 def test_citations(text, ids):
-    assert cited_by(Report("1", NOW, "Title", text)) == ids
+    possible = {*ids, *re.findall(r"\d+", text), *re.findall(r"\w+-\d+", text.upper())}
+    assert cited_by(Report("1", NOW, "Title", text), possible) == ids
