@@ -2,8 +2,8 @@
 
 import stat
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, time
 from pathlib import Path
@@ -33,6 +33,7 @@ class Workspace:
         self.name = settings.choose(name)
         self.label = label_of(self.name)
         self.store = Store(private_folder(settings.data_dir) / (self.name or FILES))
+        self.unseen_from = 0.0  # for a replay: the encoder was trained on the reports before this time
         self._cache = cache
         self._opening = threading.Lock()
         self._opened: tuple[str | None, Index] | None = None
@@ -41,7 +42,11 @@ class Workspace:
         self.configure(settings)
 
     def __reduce__(self) -> tuple:
-        return Workspace, (self.settings, self.name, self._cache), {"rules": self.rules}
+        return (
+            Workspace,
+            (self.settings, self.name, self._cache),
+            {"rules": self.rules, "_opened": self._opened},
+        )
 
     def configure(self, settings: Settings) -> None:
         self.settings = settings
@@ -89,6 +94,16 @@ class Workspace:
                     compose(matching.method, self._corpus, **given),
                 )
             return self._composed[1]
+
+    def spread[Item, Result](
+        self, work: Callable[[tuple[Item, ...]], list[Result]], count: int
+    ) -> AbstractContextManager[Callable[[Iterable[Item]], Iterator[Result]]]:
+        """Spreads ranking over the cores. The other methods keep to one, as each holds a whole corpus."""
+        from index.workers import spread
+
+        if count:
+            self.index.catch_up()
+        return spread(work, count if self.ranker is self.index else 0)
 
     def stored_report(self, typed: str) -> Report | None:
         """By an id as people type it, such as #12 or hdfs-12."""

@@ -20,7 +20,7 @@ from index.errors import Failure
 from index.evidence import Evidence, gather_evidence
 from index.indexing import Admit, Make, make_entries, vectors_of, write_entries
 from index.learning.examples import Sample, examples_of
-from index.learning.refit import FEWEST_DUPLICATES, MOST_DUPLICATES, StoredNetwork, refit
+from index.learning.refit import FEWEST_DUPLICATES, MOST_DUPLICATES, StoredNetwork, TrialNetwork, refit
 from index.ranking import ProjectsOf, Scope, Suggestion, require_numbers
 from index.report import Report
 from index.search import snapshot
@@ -36,7 +36,7 @@ from index.text.spelling import completion, corrected, unfinished_word
 from index.text.terms import terms_of
 from index.workers import spread
 
-BATCH = 512
+BATCH = 1024  # reports: workers idle for a moment at the end of each
 MADE_BY = "entries"  # the note that says which encoder made them
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class Index:
     def __init__(self, store: Store, encoder: Encoder, cache: Path | None = None) -> None:
         self.store = store
         self.encoder = CachedEncoder(encoder, cache) if cache else encoder
-        self.network = StoredNetwork(store, encoder.name)
+        self.network: StoredNetwork | TrialNetwork = StoredNetwork(store, encoder.name)
         self._made_by, self._in_use = f"{ENTRY_FORMAT} {encoder.name}", False
         self._lock = threading.RLock()
         self._search: Search | None = None
@@ -54,7 +54,7 @@ class Index:
         threadpool_limits(1, "blas")  # idle BLAS threads would spin on the encoder's cores
 
     def __reduce__(self) -> tuple:
-        return Index, (self.store, self.encoder), {"_in_use": self._in_use}
+        return Index, (self.store, self.encoder), {"_in_use": self._in_use, "network": self.network}
 
     def add(self, reports: Iterable[Report], admit: Admit = iter) -> None:
         """Stores new or edited reports. Only text that changed is embedded.
@@ -91,9 +91,9 @@ class Index:
         self._follow_encoder()
         snapshot.build_snapshot(self.store, older_wait)
 
-    def catch_up(self, report: Report) -> None:
-        """Gets ready to rank the report. Workers that start later then find the search files built."""
-        with self._searching(report):
+    def catch_up(self) -> None:
+        """Builds the search files if they are due, so that workers do not each build them."""
+        with self._searching(0):
             pass
 
     def fit(self, projects_of: ProjectsOf, before: Report | None = None) -> str:
@@ -104,6 +104,7 @@ class Index:
             return f"kept the default model: {sample.duplicates} linked duplicates are too few to refit it"
         past = Index(self.store, self.encoder)  # this one stays in the present, for new reports
         past._in_use = True
+        past.catch_up()
         network, outcome = refit(examples_of(list(sample.lessons(self.store)), past.gather, projects_of)[1])
         self.network.set(network)
         return outcome
@@ -111,7 +112,7 @@ class Index:
     def rank(self, report: Report, scope: Scope) -> list[Suggestion]:
         is_unfinished = scope.as_typed and not report.description
         query = self._query(self._completed(report, scope) if is_unfinished else report)
-        with self._searching(report) as search:
+        with self._searching(report.filed) as search:
             groups, evidence = self._gather(search, query, scope)
             if not evidence:
                 return []
@@ -125,18 +126,18 @@ class Index:
     def gather(self, report: Report, scope: Scope) -> tuple[list[Group], Evidence | None]:
         """The candidates and their evidence, unscored."""
         query = self._query(report)
-        with self._searching(report) as search:
+        with self._searching(report.filed) as search:
             return self._gather(search, query, scope)
 
     def resemblance(self, report: Report, other: Report) -> Resemblance:
-        with self._searching(report) as search:
+        with self._searching(report.filed) as search:
             ours, theirs = (self._text(search, each, report.filed) for each in (report, other))
             return find_resemblance(ours, theirs, search.frequencies)
 
     def too_thin(self, report: Report) -> bool:
         if not is_thin(prepare(report.title, "")):
             return False
-        with self._searching(report) as search:
+        with self._searching(report.filed) as search:
             return is_thin(self._text(search, report, report.filed))
 
     def _gather(self, search: Search, query: Query, scope: Scope) -> tuple[list[Group], Evidence | None]:
@@ -148,7 +149,7 @@ class Index:
 
     def _completed(self, report: Report, scope: Scope) -> Report:
         """Finishes the title's last word from the titles that match the others, or else from the newest."""
-        with self._searching(report) as search:
+        with self._searching(report.filed) as search:
             if not (start := unfinished_word(report.title, search.holders)):
                 return report
         matching = [group.matched.title for group in self.gather(report, scope)[0]]
@@ -161,7 +162,7 @@ class Index:
         return without_template(text, search.frequencies)
 
     def _query(self, report: Report) -> Query:
-        with self._searching(report) as search:
+        with self._searching(report.filed) as search:
             text = corrected(self._text(search, report, report.filed), search.holders)
         ((_, vectors),) = vectors_of(self.store, self.encoder, [report.id], [text])
         terms = terms_of(text)
@@ -171,8 +172,8 @@ class Index:
         )
 
     @contextmanager
-    def _searching(self, report: Report) -> Iterator[Search]:
-        """Gives the search, in step with the store and as of the report's filing."""
+    def _searching(self, filed: int) -> Iterator[Search]:
+        """Gives the search, in step with the store and as of that filing."""
         with self._lock:
             while True:
                 self._follow_encoder()
@@ -183,7 +184,7 @@ class Index:
                         files = snapshot.open_snapshot(self.store)
                         search = Search(self.store, files) if files else None
                     if search and search.catch_up():
-                        search.seek(report.filed)
+                        search.seek(filed)
                         self._search = search
                         yield search
                         return

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from more_itertools import chunked
 
 from index.embedding.cache import digests_of, embed_missing
 from index.embedding.encoder import Encoder
@@ -14,6 +15,8 @@ from index.store.store import Store
 from index.text.cleaning import Text, prepare
 from index.text.reading import passages, sentences
 from index.text.terms import KIND_SHIFT, OF_TRACE, Kind, term_id, terms_of, words_of
+
+_PER_TRANSACTION = 128  # fewer than the workers have in hand
 
 Admit = Callable[[Sequence[Report]], Iterable[Report]]
 
@@ -42,16 +45,21 @@ def make_entries(store: Store, encoder: Encoder, reports: Sequence[Report]) -> l
 
 
 def write_entries(store: Store, make: Make, reports: Sequence[Report], admit: Admit) -> None:
-    """Stores the reports with their entries, all or none. The slow work comes before the transaction."""
+    """Stores the reports with their entries, a few hundred at a time, each time all or none.
+
+    The slow work comes before each transaction, and workers go on with it meanwhile.
+    """
     latest = list({report.id: report for report in reports}.values())
-    made = list(make([report for report in latest if not report.restricted]))
-    with store.transaction():
-        admitted = {report.id: report for report in admit(latest)}
-        store.reports.put(admitted.values())
-        restricted = [id for id, report in admitted.items() if report.restricted]
-        kept = [each for each in made if each.entry[0] in admitted]
-        store.entries.put([each.entry for each in kept], without=restricted)
-        store.added.put(admitted, (row for each in kept for row in each.added))
+    making = iter(make([report for report in latest if not report.restricted]))
+    for batch in chunked(latest, _PER_TRANSACTION):
+        made = [next(making) for report in batch if not report.restricted]
+        with store.transaction():
+            admitted = {report.id: report for report in admit(batch)}
+            store.reports.put(admitted.values())
+            restricted = [id for id, report in admitted.items() if report.restricted]
+            kept = [each for each in made if each.entry[0] in admitted]
+            store.entries.put([each.entry for each in kept], without=restricted)
+            store.added.put(admitted, (row for each in kept for row in each.added))
 
 
 def own_text(report: Report) -> Text:

@@ -31,7 +31,7 @@ def spread[Item, Result](
         return
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start, (work,))
     try:
-        yield partial(_in_chunks, partial(pool.map, _run, buffersize=4 * workers))
+        yield partial(_in_chunks, partial(pool.map, _run, buffersize=8 * workers))
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -60,7 +60,7 @@ def table(files, keep, tested, cold, titles):
     network.default_network.cache_clear()
     for file in (each for each in files if name_of(each) in tested):
         with indexed(file) as workspace:
-            first = first_report(workspace.store)
+            first = first_report(workspace)
             for is_cold in (True, False) if cold else (False,):
                 if not is_cold:
                     learn(workspace, first)

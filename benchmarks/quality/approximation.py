@@ -17,7 +17,7 @@ _NO_LIMIT = 10**9
 def exact_and_approximate(file):
     with indexed(file) as workspace:
         store, index = workspace.store, workspace.index
-        first, labels, shrunk = first_report(store), Labels(store), store.reports.count() / LARGE
+        first, labels, shrunk = first_report(workspace), Labels(store), store.reports.count() / LARGE
         with patch.object(postings, "MAX_QUERY_TERMS", _NO_LIMIT):
             exact = list(replay(workspace, first))
         yield "exact", figures(exact)

@@ -9,7 +9,8 @@ from dataclasses import replace
 
 from index.text.cleaning import prepare
 from index.text.reading import sentences
-from index.text.terms import STOP_WORDS, word_ids
+from index.text.stop_words import STOP_WORDS
+from index.text.terms import word_ids
 
 _FIRST, _CHARACTERS = 0x4E00, 1500
 

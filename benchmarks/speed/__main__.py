@@ -15,22 +15,24 @@ import click
 from benchmarks.speed.commands import checked, home_for, milliseconds, timed
 from benchmarks.speed.creep import under_churn
 from benchmarks.speed.depth import verdicts_by_depth, within_reach
-from benchmarks.speed.ledger import with_decisions
+from benchmarks.speed.everything import time_everything
 from benchmarks.speed.start import first_decision
-from benchmarks.speed.synthetic import fill
+from benchmarks.speed.synthetic import fill, indexed, repeated
 from benchmarks.speed.typists import typing
 from bot.sync.history import ENOUGH
 from bot.workspace import FILES
 from connectors.exports.read import read_history
-from index.embedding.cache import shared_cache
 from index.embedding.encoder import load_encoder
-from index.index import MADE_BY, Index
+from index.index import Index
 from index.store.store import Store
 
 QUERIES = 300
 WRITES = 100
 
 history_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+keep_option = click.option(
+    "--keep", type=click.Path(exists=True, path_type=Path), required=True, help="A folder for the trackers."
+)
 tracker_option = click.option(
     "--tracker", "kind", type=click.Choice(["bugzilla", "jira", "jira-dc"]), default="bugzilla"
 )
@@ -45,49 +47,58 @@ def main():
 @click.argument("history", type=history_file)
 def peers(history):
     """dupbot and the peer stacks, on one real history. Needs the `bench` extra."""
-    reports = read_history([history])
-    indexed, queries = reports[:-QUERIES], reports[-QUERIES:]
+    older, queries = _split(history)
     with TemporaryDirectory() as folder:
         home = home_for(Path(folder))
         # Without comments, which the peers do not read.
         lines = (
-            json.dumps(asdict(replace(each, additions=())), default=datetime.isoformat) for each in indexed
+            json.dumps(asdict(replace(each, additions=())), default=datetime.isoformat) for each in older
         )
         (home / "history.jsonl").write_text("\n".join(lines))
         importing = timed(home, "import", "history.jsonl")
         show(
             "import",
-            importing | {"reports": len(indexed), "a_second": round(len(indexed) / importing["seconds"])},
+            importing | {"reports": len(older), "a_second": round(len(older) / importing["seconds"])},
         )
         show("check -", checked(home, queries))
-        show("peers", apart(_time_peers, indexed, queries))
+        show("peers", apart(_time_peers, older, queries))
         show("add or edit one report", apart(_time_writes, home, queries[:WRITES]))
-        for command in "--help", "status", "reindex":
-            show(command, timed(home, command))
+        show("--help", timed(home, "--help"))
 
 
 @main.command()
 @click.argument("history", type=history_file)
-@click.option("--size", "sizes", type=int, multiple=True, default=(1000, 36_000, 2_000_000))
-@click.option("--keep", type=click.Path(path_type=Path), required=True, help="A folder for the trackers.")
-@click.option("--build-only", is_flag=True, help="Building is slow, but needs no quiet machine.")
-def growth(history, sizes, keep, build_only):
-    """dupbot on synthetic trackers made from the history. The queries are its newest reports."""
-    real = read_history([history])
-    real, queries = real[:-QUERIES], real[-QUERIES:]
+@click.option("--size", "sizes", type=int, multiple=True, default=(36_000, 2_000_000))
+@keep_option
+def growth(history, sizes, keep):
+    """Search and reindex on synthetic trackers of any size. The queries are the history's newest reports."""
+    real, queries = _split(history)
     for size in sizes:
         home = keep / str(size)
         if not home.exists():
             shutil.rmtree(building := keep / "building", ignore_errors=True)
-            apart(_build, keep / "real", real, home_for(building), size)
+            store = Store(home_for(building) / "data" / FILES)
+            fill(store, indexed(real, keep / "real"), repeated(real, size), size)
             building.rename(home)
-        if not build_only:
-            show(f"reindex at {size}", timed(home, "reindex"))
-            show(f"check - at {size}", checked(home, queries))
-            show(f"add or edit one report at {size}", apart(_time_writes, home, queries[:WRITES]))
-            for command in f"check {size * 9 // 16}", "status", "queue", "tune", "tune":
-                show(f"{command} at {size}", timed(home, *command.split()))
-            show(f"disk at {size}", {"mb": sum(file.stat().st_size for file in home.rglob("*")) // 2**20})
+        show(f"reindex at {size}", timed(home, "reindex"))
+        show(f"check - at {size}", checked(home, queries))
+        show(f"add or edit one report at {size}", apart(_time_writes, home, queries[:WRITES]))
+        show(f"disk at {size}", {"mb": sum(file.stat().st_size for file in home.rglob("*")) // 2**20})
+
+
+@main.command()
+@click.argument("history", type=history_file)
+@click.option("--size", "sizes", type=int, multiple=True, default=(1000, 36_000, 1_000_000))
+@keep_option
+def everything(history, sizes, keep):
+    """Every command and page, beside a sandbox tracker."""
+    real, queries = _split(history)
+    for size in sizes:
+        with TemporaryDirectory(dir=keep) as folder:
+            for name, figures in time_everything(
+                real, indexed(real, keep / "real"), queries, size, Path(folder)
+            ):
+                show(f"{name} at {size}", figures)
 
 
 @main.command()
@@ -133,15 +144,6 @@ def creep(history, rounds):
         show("creep", under_churn(read_history([history])[-500:], rounds, Path(folder)))
 
 
-@main.command()
-@click.argument("history", type=history_file)
-@click.option("--size", default=100_000)
-def ledger(history, size):
-    """The commands and pages that read the ledger, with that many decisions in it."""
-    with TemporaryDirectory() as folder:
-        show("ledger", with_decisions(read_history([history]), size, Path(folder)))
-
-
 def show(name, figures):
     print(json.dumps({name: figures}), flush=True)
 
@@ -152,19 +154,15 @@ def apart(work, *arguments):
         return process.submit(work, *arguments).result()
 
 
-def _time_peers(indexed, queries):
+def _time_peers(older, queries):
     from benchmarks.speed.peers import time_peers
 
-    return time_peers(indexed, queries)
+    return time_peers(older, queries)
 
 
-def _build(source, real, home, size):
-    index = Index(Store(source), load_encoder(), shared_cache())
-    if index.store.reports.count() != len(real):
-        with index.adding_many(len(real)):
-            index.add(real)
-    fill(store := Store(home / "data" / FILES), index.store, size)
-    store.set_note(MADE_BY, index.store.note(MADE_BY))
+def _split(history):
+    reports = read_history([history])
+    return reports[:-QUERIES], reports[-QUERIES:]
 
 
 def _time_writes(home, reports):

@@ -1,60 +1,20 @@
 """A tracker of any size, made from real entries. Good for timing, and useless for judging quality."""
 
-import random
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
 from more_itertools import chunked
 
+from index.embedding.cache import shared_cache
+from index.embedding.encoder import load_encoder
 from index.embedding.vectors import to_bytes, to_floats, unpack
+from index.index import MADE_BY, Index
+from index.store.store import Store
 from index.text.terms import KIND_SHIFT, TERM
 
 BETWEEN_REPORTS = timedelta(minutes=4)  # two million in fifteen years
 _NEW_TERMS = 0.03  # the share of terms replaced, so that the vocabulary keeps growing
-
-
-def fill(store, real, size):
-    """`real` is an indexed store. Each vector is a mix of two of its own, and nothing is embedded."""
-    chance, numbers = random.Random(size), np.random.default_rng(size)
-    start = datetime.now(UTC).replace(microsecond=0) - size * BETWEEN_REPORTS
-    reports = {each.filed: replace(each, additions=()) for each in real.reports.in_filing_order()}
-    entries = [each for batch in real.entries.in_filing_order() for each in batch]
-
-    def report(number, entry):
-        created, is_duplicate = start + number * BETWEEN_REPORTS, number > 1 and chance.random() < 0.08
-        return replace(
-            reports[entry.filed],
-            id=str(number),
-            serial=number,
-            created=created,
-            reporter=f"{reports[entry.filed].reporter}-{number // 100_000}",
-            resolution="DUPLICATE" if is_duplicate else "FIXED",
-            resolved=created + timedelta(days=2),
-            duplicate_of=str(max(number - int(chance.expovariate(1e-4)) - 1, 1)) if is_duplicate else None,
-        )
-
-    def terms(entry):
-        terms = np.frombuffer(entry.terms, TERM).copy()
-        new = np.flatnonzero(numbers.random(len(terms)) < _NEW_TERMS)
-        coined = (numbers.pareto(0.15, len(new)) * 2654435761 % 2**KIND_SHIFT).astype(np.uint32)
-        terms["id"][new] = terms["id"][new] >> KIND_SHIFT << KIND_SHIFT | coined
-        return terms[np.unique(terms["id"], return_index=True)[1]].tobytes()
-
-    store.skip_flushing()
-    for batch in chunked(range(1, size + 1), 5000):
-        chosen, others = (chance.choices(entries, k=len(batch)) for _ in "ab")
-        made = list(map(report, batch, chosen, strict=True))
-        ours, theirs = (to_floats(unpack([each.vectors for each in side])) for side in (chosen, others))
-        with store.transaction():
-            store.reports.put(made)
-            store.entries.put(
-                [
-                    (each.id, each.filed, each.project, b"", vectors.tobytes(), terms(entry))
-                    for each, entry, vectors in zip(made, chosen, to_bytes(ours + 0.6 * theirs), strict=True)
-                ],
-                without=(),
-            )
 
 
 def repeated(real, size):
@@ -81,3 +41,42 @@ def repeated(real, size):
             duplicate_of=str(master) if is_closed and 0 < master < number else None,
             additions=tuple(each._replace(time=each.time + shift.total_seconds()) for each in additions),
         )
+
+
+def fill(store, real, reports, size):
+    """Stores what `repeated` made of the indexed store `real`. Nothing is embedded.
+
+    Each entry is its source's, with a few new terms, and with some of another's vector mixed in.
+    """
+    numbers = np.random.default_rng(size)
+    entries = [each for batch in real.entries.in_filing_order() for each in batch]
+
+    def terms(entry):
+        terms = np.frombuffer(entry.terms, TERM).copy()
+        new = np.flatnonzero(numbers.random(len(terms)) < _NEW_TERMS)
+        coined = (numbers.pareto(0.15, len(new)) * 2654435761 % 2**KIND_SHIFT).astype(np.uint32)
+        terms["id"][new] = terms["id"][new] >> KIND_SHIFT << KIND_SHIFT | coined
+        return terms[np.unique(terms["id"], return_index=True)[1]].tobytes()
+
+    store.skip_flushing()
+    store.set_note(MADE_BY, real.note(MADE_BY))
+    for batch in chunked(reports, 5000):
+        sources = [entries[(each.serial - size - 1) % len(entries)] for each in batch]
+        others = [entries[at] for at in numbers.integers(len(entries), size=len(batch))]
+        ours, theirs = (to_floats(unpack([each.vectors for each in side])) for side in (sources, others))
+        rows = (
+            (each.id, each.filed, each.project, b"", vectors.tobytes(), terms(entry))
+            for each, entry, vectors in zip(batch, sources, to_bytes(ours + 0.3 * theirs), strict=True)
+        )
+        with store.transaction():
+            store.reports.put(batch)
+            store.entries.put(list(rows), without=())
+
+
+def indexed(history, folder):
+    """The store that `fill` draws on. It is kept, since it has to be embedded."""
+    index = Index(Store(folder), load_encoder(), shared_cache())
+    if index.store.reports.count() != len(history):
+        with index.adding_many(len(history)):
+            index.add(history)
+    return index.store

@@ -5,13 +5,14 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from bot.running.service import Service
-from bot.running.threads import stop_signal
+from bot.running.threads import share_heaps, stop_signal
 from bot.settings.root import Settings
 
 
 def serve(
     settings: Settings, cache: Path | None = None, reload: Callable[[], Settings | None] = lambda: None
 ) -> None:
+    share_heaps()
     with stop_signal() as stop, closing(Service(settings, cache)) as service, ExitStack() as stack:
         if settings.web.enabled:
             from bot.web.server import serving

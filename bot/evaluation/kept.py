@@ -46,7 +46,7 @@ class KeptReplay(Note):
 
 
 def tuning_replay(scratch: Workspace, live: Store | None) -> Iterator[Replayed]:
-    """`live` is the store that `scratch` is a copy of, if any. A kept row's ranking is only its offers."""
+    """`live` is the store whose history `scratch` holds, if any. A kept row's ranking is only its offers."""
     is_keepable = live is not None and scratch.ranker is scratch.index
     kept = KeptReplay.load(live) if live and is_keepable else KeptReplay()
     made_with = (settings_basis(scratch), scratch.index.encoder.name, ENTRY_FORMAT, DEFAULT_FILE.read_text())
@@ -55,7 +55,7 @@ def tuning_replay(scratch: Workspace, live: Store | None) -> Iterator[Replayed]:
         log.info("adding to the replay of %s", kept.made.date())
         scratch.index.network.set(Network.from_json(kept.network))
     else:
-        learn(scratch, first := first_report(scratch.store, most=MOST_REPORTS))
+        learn(scratch, first := first_report(scratch, most=MOST_REPORTS))
         kept = KeptReplay(
             basis=basis, made=datetime.now(UTC), first=first.id, past=_past(scratch.store, first)
         )

@@ -9,15 +9,12 @@ from itertools import tee
 from typing import NamedTuple
 
 from bot.decide import reaches
-from bot.evaluation.scratch import UNSEEN_FROM
 from bot.output.progress import progress
 from bot.workspace import Workspace
 from index.errors import BadInput
 from index.ranking import Suggestion
 from index.report import NUMBER_BITS, Report
 from index.store.labels import Labels, triaged_until
-from index.store.store import Store
-from index.workers import spread
 
 DEPTH = 25  # the papers report recall up to here
 
@@ -59,14 +56,15 @@ class Replayed:
         return [each.id for each in self.offers if reaches(each.score, self.threshold)]
 
 
-def first_report(store: Store, id: str | None = None, most: int | None = None) -> Report:
+def first_report(workspace: Workspace, id: str | None = None, most: int | None = None) -> Report:
     """That with `id`, or else the first of the newer half, or of the newest `most`.
 
     A fine-tuned encoder knows the answers for the reports that it was trained on, so those are passed over.
     """
+    store = workspace.store
     if id is None:
         count = store.reports.count()
-        unseen = store.reports.count(since=int(float(store.note(UNSEEN_FROM) or 0)) << NUMBER_BITS)
+        unseen = store.reports.count(since=int(workspace.unseen_from) << NUMBER_BITS)
         return store.reports.newest(1, skip=min(count - count // 2, most or count, unseen or count) - 1)[0]
     if not (report := store.reports.get(id)):
         raise BadInput(f"--from {id}: the history has no such report")
@@ -76,7 +74,6 @@ def first_report(store: Store, id: str | None = None, most: int | None = None) -
 def learn(workspace: Workspace, first: Report) -> None:
     """Fits on what was known when `first` was filed."""
     log.info("learning from the reports before %s", first.id)
-    workspace.index.catch_up(first)
     log.info("%s", workspace.ranker.fit(workspace.projects_of, before=first))
 
 
@@ -88,11 +85,9 @@ def replay(workspace: Workspace, first: Report, known: Mapping[str, Ranked] = {}
     def labelled(report: Report, ranking: Scored) -> tuple[LabelledSuggestion, ...]:
         return tuple(LabelledSuggestion(id, score, labels.same(report.id, id)) for id, score in ranking)
 
-    workspace.index.catch_up(first)
     reports, again = tee(store.reports.in_filing_order(since=first.filed))
-    # The other methods hold a whole corpus or a large model, which each worker would load again.
-    spreadable = count - len(known) if workspace.ranker is workspace.index else 0
-    with progress("Replaying", count) as advance, spread(partial(_rank, workspace), spreadable) as rank:
+    spread = workspace.spread(partial(_rank, workspace), count - len(known))
+    with progress("Replaying", count) as advance, spread as rank:
         rankings = rank(each.as_filed() for each in again if each.id not in known)
         for report in reports:
             ranked = known.get(report.id) or next(rankings)
@@ -119,9 +114,17 @@ def _rank(workspace: Workspace, reports: Sequence[Report]) -> list[Ranked]:
         live, began = workspace.scope(report), time.perf_counter()
         ranking = () if report.restricted else ranker.rank(report, replace(live, top=DEPTH))
         seconds = time.perf_counter() - began
-        offers = workspace.decide(report, ranking[: live.top]).offers
+        top = [
+            replace(s, report=_unlinked(s.report), matched=_unlinked(s.matched)) for s in ranking[: live.top]
+        ]
+        offers = workspace.decide(_unlinked(report), top).offers
         found.append(Ranked(_scored(ranking), _scored(offers), seconds))
     return found
+
+
+def _unlinked(report: Report) -> Report:
+    """Without its labels, and links other than to a master: they have no date, and many come in triage."""
+    return replace(report, links=(), labels=()) if report.links or report.labels else report
 
 
 def _scored(suggestions: Sequence[Suggestion]) -> Scored:

@@ -1,7 +1,4 @@
-"""A throwaway workspace for a replay, so that what it learns never reaches the live bot, nor the reverse.
-
-Labels, and links other than to duplicates, are left out: they have no date, and triagers add many later.
-"""
+"""A workspace for a replay, so that what it learns never reaches the live bot, nor the reverse."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -21,10 +18,9 @@ from index.embedding.cache import shared_cache
 from index.errors import BadInput
 from index.finetune.adoption import MODELS, model_in_use, unseen_from
 from index.index import BATCH, MADE_BY
+from index.learning.refit import TrialNetwork
 from index.report import Report
 from index.store.copies import folder_for_copy
-
-UNSEEN_FROM = "unseen from"  # the note with the time before which the encoder was trained on the reports
 
 
 @contextmanager
@@ -35,11 +31,16 @@ def scratch_workspace(
     options: FileOptions,
     method: str | None = None,
     needs_links: bool = False,
+    only_ranks: bool = False,
 ) -> Iterator[Workspace]:
-    """A workspace that holds `files`, or else the indexed history."""
-    opened = (
-        from_files(settings, tracker, files, options, needs_links) if files else from_store(settings, tracker)
-    )
+    """A workspace that holds `files`, or else the indexed history.
+
+    `only_ranks` promises to change neither its reports, nor its method or model.
+    """
+    if files:
+        opened = from_files(settings, tracker, files, options, needs_links)
+    else:
+        opened = from_store(settings, tracker, only_ranks and method in (None, "dupbot"))
     with opened as workspace:
         if method:
             use_method(workspace, method)
@@ -92,13 +93,21 @@ def from_files(
 
 
 @contextmanager
-def from_store(settings: Settings, tracker: str | None) -> Iterator[Workspace]:
-    """A copy of the indexed history, without anything that has been fitted to it."""
+def from_store(settings: Settings, tracker: str | None, only_ranks: bool) -> Iterator[Workspace]:
+    """The indexed history, without anything that has been fitted to it.
+
+    It is a copy, unless a network in memory is all that will be fitted.
+    """
     live = Workspace(settings, tracker)
     if live.store.reports.is_empty():
         raise BadInput(
             "nothing is indexed yet: give a history FILE, or run `dupbot run --once` or `dupbot import`"
         )
+    if only_ranks and live.rules.matching.method == "dupbot":
+        _use_encoder_of(live, live)
+        live.index.network = TrialNetwork()
+        yield live
+        return
     with folder_for_copy(live.store.folder) as folder:
         live.store.copy_for_replay(folder / (live.name or FILES), notes=[MADE_BY])
         workspace = Workspace(settings.model_copy(update={"data_dir": folder}), live.name)
@@ -110,7 +119,7 @@ def _use_encoder_of(live: Workspace, scratch: Workspace) -> None:
     """Thresholds hold for one encoder, so a replay uses the one that the bot has adopted."""
     configured = live.rules.matching.model
     scratch.override_matching(model=model_in_use(live.store, configured))
-    scratch.store.set_note(UNSEEN_FROM, str(unseen_from(live.store, configured)))
+    scratch.unseen_from = unseen_from(live.store, configured)
 
 
 def _in_filing_order(files: Sequence[Path], options: FileOptions) -> list[Report]:
@@ -119,4 +128,4 @@ def _in_filing_order(files: Sequence[Path], options: FileOptions) -> list[Report
     unique = len({report.id for report in reports}) == len(reports)
     if not unique or any(first.created > second.created for first, second in pairwise(reports)):
         reports = as_history(reports)
-    return [replace(report, serial=place, links=(), labels=()) for place, report in enumerate(reports, 1)]
+    return [replace(report, serial=place) for place, report in enumerate(reports, 1)]

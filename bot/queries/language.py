@@ -2,7 +2,7 @@
 
 from bot.workspace import Workspace
 from index.text.reading import is_latin
-from index.text.terms import STOP_WORDS
+from index.text.stop_words import STOP_WORDS
 
 _SAMPLE, _FEWEST = 200, 10
 _MOST_FOREIGN = 0.1

@@ -1,7 +1,9 @@
 """Runs work in the background, and stops it on SIGTERM or Ctrl-C."""
 
+import ctypes
 import logging
 import os
+import platform
 import signal
 import sys
 import threading
@@ -13,6 +15,7 @@ from typing import Any
 from bot.output.failures import report_failure
 
 _SECONDS_TO_FINISH = 8  # Docker kills after ten
+_M_ARENA_MAX = -8  # from malloc.h
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +55,12 @@ class Worker:
             work()
         except Exception as error:  # such as a full disk while noting a failure
             report_failure(self.name, error)
+
+
+def share_heaps() -> None:
+    """Keeps glibc from giving each thread a heap of its own, in which it would hold on to about 10 MB."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 @contextmanager

@@ -18,7 +18,7 @@ def take(session: Session, reports: Iterable[Report], new_since: datetime | None
     """
     found = list(reports)
     watched = [report for report in found if report.project in session.account.projects]
-    changed, doubtful = _store(session, watched, new_since, read_after=None)
+    _, changed, doubtful = _store(session, watched, new_since, read_after=None)
     moved_away = session.store.reports.get_many({each.id for each in found} - {each.id for each in watched})
     refresh(session, {*doubtful, *moved_away}, new_since)
     return changed
@@ -39,12 +39,9 @@ def refresh(
         if report.id != id and report.project not in session.account.projects:
             reports.follow_move(id, report.id)
     found = {id: report for id, report in read.items() if report.project in session.account.projects}
-    _, overtaken = _store(session, found.values(), new_since, read_after=mark)
+    merged, _, overtaken = _store(session, found.values(), new_since, read_after=mark)
     reports.delete(id for id in ids if id not in broken and (id not in found or found[id].id != id))
-    latest = {id: report for id, report in found.items() if report.id not in overtaken}
-    links = session.store.own_links.of(report.id for report in latest.values())
-    stored = reports.get_many(report.id for report in latest.values())  # with their attachments' text
-    latest = {id: _following(stored.get(each.id), _without(links, each)) for id, each in latest.items()}
+    latest = {id: merged.get(each.id, each) for id, each in found.items() if each.id not in overtaken}
     return {id: latest.get(id) for id in ids if id not in broken}
 
 
@@ -59,9 +56,10 @@ def fetch(session: Session, ids: Collection[str], new_since: datetime | None = N
 
 def _store(
     session: Session, reports: Iterable[Report], new_since: datetime | None, read_after: int | None
-) -> tuple[int, set[str]]:
-    """Returns how many differed, and the ids of those among them that may be out of date, and were left out.
+) -> tuple[dict[str, Report], int, set[str]]:
+    """Returns the reports as merged with the stored ones, how many differed, and the ids of the doubtful.
 
+    Those may be out of date, and were left out.
     `read_after` is the `Withdrawn.mark` from before a direct reading, and None for a search.
     """
     store, sent = session.store, {report.id: report for report in reports}
@@ -82,7 +80,7 @@ def _store(
 
     if changed:
         session.workspace.index.add(changed, admit)
-    return len(changed), doubtful
+    return sent, len(changed), doubtful
 
 
 def _out_of_date(store: Store, reports: Sequence[Report], read_after: int | None) -> set[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from bot.decide import reaches
 from bot.ledger import Offer
@@ -27,21 +28,35 @@ class Member:
     score: float
 
 
+def open_reports(workspace: Workspace, chosen: Filter) -> list[str]:
+    """The ids of those that the backlog ranks, in filing order."""
+    reports = workspace.store.reports.in_filing_order(chosen.since(), only_open=True)
+    return [each.id for each in reports if not each.restricted and chosen.admits(each)]
+
+
 def rank_open_reports(
-    workspace: Workspace, advance: Callable[[int], None], chosen: Filter, threshold: float | None = None
+    workspace: Workspace, advance: Callable[[int], None], ids: Sequence[str], threshold: float | None = None
 ) -> Offered:
     """Ranks each as of its filing. That moves the index back in time, so give it a workspace of its own."""
     offered = {}
-    for report in workspace.store.reports.in_filing_order():
-        if report.is_open and not report.restricted and chosen.admits(report):
-            matching = workspace.rules.matching.of_project(report.project)
-            lowest = matching.effective_threshold if threshold is None else threshold
-            likely = [each for each in workspace.rank(report) if reaches(each.score, lowest)]
-            offers = [offer for each in likely for offer in workspace.decide(report, [each]).offers]
-            # As if each had been open, so that those that are closed today drop out.
-            offered[report.id] = [Offer.of(each)._replace(was_open=True) for each in offers]
-        advance(1)
+    with workspace.spread(partial(_offers, workspace, threshold), len(ids)) as rank:
+        for id, offers in zip(ids, rank(ids), strict=True):
+            offered[id] = offers
+            advance(1)
     return {id: offers for id, offers in offered.items() if offers}
+
+
+def _offers(workspace: Workspace, threshold: float | None, ids: Sequence[str]) -> list[list[Offer]]:
+    def of(report: Report) -> list[Offer]:
+        matching = workspace.rules.matching.of_project(report.project)
+        lowest = matching.effective_threshold if threshold is None else threshold
+        likely = [each for each in workspace.rank(report) if reaches(each.score, lowest)]
+        offers = [offer for each in likely for offer in workspace.decide(report, [each]).offers]
+        # As if each had been open, so that those that are closed today drop out.
+        return [Offer.of(each)._replace(was_open=True) for each in offers]
+
+    reports = workspace.store.reports.get_many(ids)
+    return [of(reports[id]) if id in reports and not reports[id].restricted else [] for id in ids]
 
 
 def groups_of(items: Sequence[Item]) -> list[list[Member]]:

@@ -1,5 +1,6 @@
 """Open reports with their likely originals: new ones from the ledger, and older ones ranked anew."""
 
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -11,7 +12,7 @@ from bot.decide import reaches
 from bot.ledger import Ledger, Offer
 from bot.settings.values import matches
 from bot.workspace import Workspace
-from index.report import Report
+from index.report import NUMBER_BITS, Report
 
 Offered = Mapping[str, Sequence[Offer]]  # by report; it holds no text, so it may be kept
 
@@ -42,6 +43,14 @@ class Filter:
     projects: Collection[str] = ()
     components: Collection[str] = ()
     newer_than: timedelta | None = None
+
+    def since(self) -> int:
+        """A `Report.filed` before which it admits none."""
+        return (
+            max(int(time.time() - self.newer_than.total_seconds()), 0) << NUMBER_BITS
+            if self.newer_than
+            else 0
+        )
 
     def admits(self, report: Report) -> bool:
         components = (report.component, *report.component.split(", "))

@@ -50,3 +50,16 @@ class StoredNetwork:
 
     def set(self, network: Network | None) -> None:
         self._store.set_note(self._note, network.to_json() if network else None)
+
+
+class TrialNetwork:
+    """A network that is kept only in memory, so that a replay can learn beside the live bot."""
+
+    def __init__(self) -> None:
+        self._network: Network | None = None
+
+    def get(self) -> Network:
+        return self._network or default_network()
+
+    def set(self, network: Network | None) -> None:
+        self._network = network and Network.from_json(network.to_json())  # rounded, as a stored one is

@@ -10,7 +10,8 @@ import numpy as np
 import Stemmer
 
 from index.text.cleaning import prepare
-from index.text.terms import STOP_WORDS, tokens
+from index.text.stop_words import STOP_WORDS
+from index.text.terms import tokens
 
 _TAGS = re.compile(r"^(?:\[[^\]]{0,40}\]\s*)+(?=\w)")
 _stemmer, _stemmer_lock = Stemmer.Stemmer("porter"), threading.Lock()

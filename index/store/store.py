@@ -40,8 +40,7 @@ class Store:
             self._db.run("INSERT OR REPLACE INTO notes VALUES (?, ?)", key, value)
 
     def copy_for_replay(self, folder: Path, notes: list[str]) -> None:
-        """Copies the store with only these notes, and without links and labels, which have no date."""
+        """Copies the store with only these notes."""
         copy = Store(folder)._db
         self._db.copy_to(copy)
         copy.run("DELETE FROM notes WHERE key NOT IN (SELECT value FROM json_each(?))", notes)
-        copy.run("UPDATE reports SET links = '[]', labels = '[]' WHERE links != '[]' OR labels != '[]'")

@@ -11,7 +11,8 @@ from more_itertools import split_after
 from index.text.cleaning import Text, without_numbers
 from index.text.frequencies import Frequencies
 from index.text.reading import sentences
-from index.text.terms import MAX_TOKENS, STOP_WORDS, token_terms, tokens
+from index.text.stop_words import STOP_WORDS
+from index.text.terms import MAX_TOKENS, token_terms, tokens
 
 MOST_TERMS = 3
 _RARE = 0.4

@@ -9,7 +9,8 @@ import numpy as np
 
 from index.text.cleaning import Text
 from index.text.reading import PASSAGE, sentences
-from index.text.terms import STOP_WORDS, word_ids
+from index.text.stop_words import STOP_WORDS
+from index.text.terms import word_ids
 
 _WORD = re.compile(r"(?<![\w./@-])[A-Za-z][a-z]{4,14}(?![\w/(-]|\.\w)")
 _MOST_TRIED = 6

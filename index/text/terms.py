@@ -15,6 +15,7 @@ import Stemmer
 
 from index.text.cleaning import Text, without_numbers
 from index.text.reading import sentences, split_identifiers
+from index.text.stop_words import STOP_WORDS
 from index.text.traces import Trace
 
 MAX_TOKENS = 400
@@ -59,14 +60,6 @@ _UNSPACED_RUN = regex.compile(rf"[{_UNSPACED}]")
 _HAN = regex.compile(r"\p{Han}")  # a character that has a meaning by itself
 _DIGITS = re.compile(r"(\d+)")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
-STOP_WORDS = frozenset(
-    """a about after again all also am an and any are aren as at be because been being but by can could
-    couldn d did didn do does doesn doing don e each etc for from g had has have having he hello her here hi
-    his how i if in into is isn it its just like ll m may me might must my no not now of on once one only or
-    other our please re s same seem seems she should shouldn so some still such t than thank thanks that the
-    their them then there these they this those to too us ve very was wasn we were what when where which
-    while who why will with won would you your""".split()  # noqa: SIM905
-)
 _stemmer, _stemmer_lock = Stemmer.Stemmer("english"), threading.Lock()
 
 # BM25F. Typical lengths are fixed, so that a posting never has to change when other reports do.

@@ -37,18 +37,18 @@ def command(
     """
     from bot.output.progress import progress
     from bot.settings.file import load_settings
-    from bot.triage.backlog import groups_of, rank_open_reports
+    from bot.triage.backlog import groups_of, open_reports, rank_open_reports
     from bot.triage.queue import for_a_command, standing
     from bot.watcher import Watcher
     from bot.workspace import Workspace
 
     require_one_format(as_csv, as_json)
     workspace = Workspace(load_settings(config), tracker)
-    if not (total := workspace.store.reports.count()):
+    if workspace.store.reports.is_empty():
         raise BadInput("the index is empty: fill it with `dupbot run --once` or `dupbot import FILE`")
-    chosen = chosen_filter(workspace, **only)
-    with progress("Comparing reports", total) as advance:
-        items = standing(workspace, rank_open_reports(workspace, advance, chosen, threshold))
+    ids = open_reports(workspace, chosen_filter(workspace, **only))
+    with progress("Comparing reports", len(ids)) as advance:
+        items = standing(workspace, rank_open_reports(workspace, advance, ids, threshold))
     groups = groups_of(for_a_command(items, Watcher(workspace).disclosure.public_if_known))
     if as_json:
         say_json({"groups": [_as_json(group) for group in groups]})

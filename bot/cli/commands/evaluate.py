@@ -70,8 +70,10 @@ def command(
     from bot.settings.file import load_settings
 
     check_output("--rankings", rankings, files)
-    with scratch_workspace(load_settings(config), tracker, files, file_options, method) as workspace:
-        start = first_report(workspace.store, first)
+    with scratch_workspace(
+        load_settings(config), tracker, files, file_options, method, only_ranks=True
+    ) as workspace:
+        start = first_report(workspace, first)
         if not cold:
             learn(workspace, start)
         replayed = list(replay(workspace, start))

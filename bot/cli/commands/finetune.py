@@ -88,7 +88,7 @@ def command(
     if folder and folder.exists() and any(folder.iterdir()):
         raise BadInput(f"{folder} is not empty: remove it, or name another folder with --out")
     with scratch_workspace(settings, tracker, files, file_options, method) as scratch:
-        held_out = first_report(scratch.store, first) if first else None
+        held_out = first_report(scratch, first) if first else None
         trained = Path(mkdtemp(prefix="tuned-", dir=scratch.store.folder))
         outcome = finetune(scratch, base or DEFAULT_MODEL, recipe, epochs, held_out, trained)
         if not (outcome.wins or out):

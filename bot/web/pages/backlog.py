@@ -3,7 +3,7 @@
 from flask import Blueprint, redirect, render_template, request
 from werkzeug.wrappers import Response
 
-from bot.triage.backlog import rank_open_reports
+from bot.triage.backlog import open_reports, rank_open_reports
 from bot.triage.queue import Filter, Offered, standing
 from bot.watcher import Watcher
 from bot.web import cards
@@ -34,5 +34,5 @@ def page() -> Response | str:
 
 def _find(watcher: Watcher, job: Job) -> Offered:
     workspace = Workspace(watcher.workspace.settings, watcher.name)
-    job.total = workspace.store.reports.count()
-    return rank_open_reports(workspace, job.advance, Filter())
+    job.total = len(ids := open_reports(workspace, Filter()))
+    return rank_open_reports(workspace, job.advance, ids)

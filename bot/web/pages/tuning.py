@@ -81,7 +81,7 @@ def _replay(watcher: Watcher, job: Job) -> Tuning:
     rows = []
     if count := watcher.workspace.store.reports.count():
         job.total = min(count - count // 2, MOST_REPORTS)
-        with from_store(watcher.workspace.settings, watcher.name) as workspace:
+        with from_store(watcher.workspace.settings, watcher.name, only_ranks=True) as workspace:
             for row in tuning_replay(workspace, watcher.workspace.store):
                 rows.append(row)
                 job.advance(1)

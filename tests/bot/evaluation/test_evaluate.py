@@ -122,9 +122,32 @@ def test_a_comment_is_right_only_by_what_it_lists(dupbot, tmp_path):
     assert (figures["recall@3"], figures["comments"], figures["precision"], figures["caught"]) == (1, 1, 0, 0)
 
 
-def test_several_cores_give_the_same_rankings(dupbot, file, monkeypatch):
-    alone, _ = rankings(dupbot, file)
+@pytest.mark.parametrize("indexed", [False, True])
+def test_several_cores_give_the_same_results(dupbot, tmp_path, monkeypatch, indexed):
+    def results():
+        ranked, log = rankings(dupbot, *[file] * (not indexed), "--from", 450)
+        assert "refitted the model" in log
+        return ranked, dupbot("backlog", "--json").json
+
+    dupbot("import", file := write_history(tmp_path / "history.jsonl", invented_history(500)))
+    alone = results()
+    assert alone[1]["groups"]
     monkeypatch.setattr(workers, "FEWEST_ITEMS", 1)
-    monkeypatch.setattr(os, "process_cpu_count", lambda: 3)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 2)
     monkeypatch.setattr(Index, "_gather", None)  # in this process, and not in the workers
-    assert rankings(dupbot, file)[0] == alone
+    assert results() == alone
+
+
+@pytest.mark.parametrize("command", ["evaluate", "tune"])
+def test_a_replay_and_the_live_bot_learn_nothing_from_each_other(dupbot, tmp_path, command):
+    def replayed():
+        return dupbot(command, "--json").json | {"ms_per_query": 0}
+
+    dupbot("import", write_history(tmp_path / "history.jsonl", invented_history(600)))
+    default = dupbot("check", "599", "--json").json
+    first = replayed()
+    assert dupbot("check", "599", "--json").json == default
+    assert "refitted" in dupbot("reindex").out
+    refitted = dupbot("check", "599", "--json").json
+    assert replayed() == first
+    assert dupbot("check", "599", "--json").json == refitted != default

@@ -66,7 +66,7 @@ def command(
         if last:
             scratch.index.remove(each.id for each in scratch.store.reports.newest(-1, skip=last))
             scratch.index.rebuild()
-        for name, figures in compare(scratch, variants, first_report(scratch.store), optional=not methods):
+        for name, figures in compare(scratch, variants, first_report(scratch), optional=not methods):
             results[name] = figures
             if out:
                 (out / "comparison.json").write_text(json.dumps(results, indent=1), "utf-8")

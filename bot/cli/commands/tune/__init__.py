@@ -72,7 +72,9 @@ def command(
         require("plots", "--plot")
     goal = Goal(per_hundred=rate) if precision is None else Goal(precision)
     settings = load_settings(config)
-    with scratch_workspace(settings, tracker, files, file_options, method, needs_links=True) as workspace:
+    with scratch_workspace(
+        settings, tracker, files, file_options, method, needs_links=True, only_ranks=True
+    ) as workspace:
         candidates = choose_candidates(workspace) if workspace.rules.matching.method == "hybrid" else None
         matching = workspace.rules.matching
         live = None if files else Workspace(settings, tracker)
