@@ -50,6 +50,8 @@ def fill(store, real, reports, size):
     """
     numbers = np.random.default_rng(size)
     entries = [each for batch in real.entries.in_filing_order() for each in batch]
+    ids = (each.id for each in real.reports.in_filing_order())
+    digests = {vectors: digest for digest, vectors in real.entries.vectors_by_digest(ids).items()}
 
     def terms(entry):
         terms = np.frombuffer(entry.terms, TERM).copy()
@@ -65,7 +67,7 @@ def fill(store, real, reports, size):
         others = [entries[at] for at in numbers.integers(len(entries), size=len(batch))]
         ours, theirs = (to_floats(unpack([each.vectors for each in side])) for side in (sources, others))
         rows = (
-            (each.id, each.filed, each.project, b"", vectors.tobytes(), terms(entry))
+            (each.id, each.filed, each.project, digests[entry.vectors], vectors.tobytes(), terms(entry))
             for each, entry, vectors in zip(batch, sources, to_bytes(ours + 0.3 * theirs), strict=True)
         )
         with store.transaction():
