@@ -36,7 +36,7 @@ class Candidates:
 
 def load_candidates(store: Store, entries: Sequence[int], report: Report, scope: Scope) -> Candidates:
     """Leaves out an entry that has been retired since it was found."""
-    now = report.created.timestamp()
+    now, filed = report.created.timestamp(), report.filed
     found = store.entries.with_facts(entries, now)
     known = {facts.id: facts for facts, _, _ in found.values()}
     group_of = store.duplicates.groups(known, known_at=now)
@@ -47,12 +47,12 @@ def load_candidates(store: Store, entries: Sequence[int], report: Report, scope:
         return Candidates([], np.empty(0, int), [], [], np.empty(0, np.int8), [])
 
     if others := [id for ids in members for id in ids if id not in known]:
-        known |= {facts.id: facts for facts in store.entries.facts(others, now) if facts.filed < report.filed}
+        known |= {facts.id: facts for facts in store.entries.facts(others, now) if facts.filed < filed}
     groups = [
         Group(
             ids,
             best,
-            scope.way_to_master(best, known.get, report.filed)[-1],
+            scope.way_to_master(best, known.get, filed)[-1] if best.duplicate_of else best,
             max(known[id].created for id in ids if id in known),
         )
         for ids, ((best, _, _), *_) in members.items()
