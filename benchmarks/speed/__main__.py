@@ -137,7 +137,7 @@ def start(history, kind, size):
 
 @main.command()
 @click.argument("history", type=history_file)
-@click.option("--rounds", default=30)
+@click.option("--rounds", default=90)
 def creep(history, rounds):
     """Memory and descriptors of a running bot under mass edits, settings reloads and visits."""
     with TemporaryDirectory() as folder:
