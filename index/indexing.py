@@ -45,7 +45,7 @@ def make_entries(store: Store, encoder: Encoder, reports: Sequence[Report]) -> l
 
 
 def write_entries(store: Store, make: Make, reports: Sequence[Report], admit: Admit) -> None:
-    """Stores the reports with their entries, a few hundred at a time, each time all or none.
+    """Stores the reports with their entries, in batches that are each all or none.
 
     The slow work comes before each transaction, and workers go on with it meanwhile.
     """

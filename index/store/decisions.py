@@ -5,6 +5,7 @@ from typing import Any
 
 from index.report import Report
 from index.store.database import AMONG, Database
+from index.store.reports import OPEN
 
 _ADD = "INSERT OR IGNORE INTO decisions (filed, report, project, created)"
 
@@ -25,7 +26,7 @@ class Decisions:
             SELECT {", ".join(f"d.{column}" for column in columns)}
             FROM decisions d CROSS JOIN reports r ON r.id = report AND r.filed = d.filed
             WHERE json_extract(offers, '$[0][1]') >= ? AND NOT aside
-            AND resolution = '' AND duplicate_of IS NULL AND NOT restricted"""
+            AND {OPEN} AND NOT restricted"""
         return self._db.rows(query, lowest)
 
     def in_states_or_paired(self, columns: Sequence[str], states: Sequence[str]) -> list[tuple]:

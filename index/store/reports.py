@@ -20,7 +20,7 @@ _TIMES = ("created", "resolved", "updated")
 _LISTS = ("links", "labels", "additions")
 _ATTACHMENTS, _ADDITIONS = 1, 2  # values of `unread`
 _BY_REPORT = (("reports", "id"), ("entries", "report"), ("added", "report"), ("unlisted", "id"))
-_OPEN = "resolution = '' AND duplicate_of IS NULL"
+OPEN = "resolution = '' AND duplicate_of IS NULL"
 _LAST = 2**63 - 1
 
 
@@ -50,7 +50,7 @@ class Reports:
 
     def in_filing_order(self, since: int = 0, only_open: bool = False) -> Iterator[Report]:
         """Reads in pages, so that the caller may write meanwhile. `since` is a `Report.filed`."""
-        after, among = (since, ""), _OPEN if only_open else "TRUE"
+        after, among = (since, ""), OPEN if only_open else "TRUE"
         while page := self._select(f"{among} AND (filed, id) > (?, ?) ORDER BY filed, id LIMIT 500", *after):
             yield from page
             after = page[-1].filed, page[-1].id
